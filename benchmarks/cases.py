@@ -57,6 +57,9 @@ def approx_cases(make: Maker) -> Iterator[Case]:
     yield "noise", make.noise(1500, 1200), make.near(20)
     yield "factors", make.factors(50_000, 150), make.near(10)
     yield "factors", make.factors(200, 20_000), make.near(20)
+    # PROPACK at its best: a few terms of a matrix that fits in the cache.
+    yield "photo", make.photo(1100, 1400), make.near(6)
+    yield "factors", make.factors(1500, 1200), make.near(4)
 
 
 def energy_cases(make: Maker) -> Iterator[Case]:

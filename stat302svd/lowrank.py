@@ -33,7 +33,7 @@ def svd_approx(X: Any, k: int) -> Any:
            [4.5, 4.5]])
     """
     matrix = as_matrix(X)
-    approximation = approximate(matrix.values, check_terms(k, matrix.values))
+    approximation = approximate(matrix.values, check_terms(k, matrix.values), matrix.energy)
     if isinstance(X, pd.DataFrame):
         return pd.DataFrame(approximation, matrix.rows, matrix.columns, copy=False)
     return approximation
@@ -61,7 +61,8 @@ def energy_df(X: Any) -> pd.DataFrame:
     1      6.708    0.9     0.9
     2      2.236    0.1     1.0
     """
-    d = singular_values(as_matrix(X).values)
+    matrix = as_matrix(X)
+    d = singular_values(matrix.values, matrix.energy)
     if d[0] == 0:
         raise ValueError("Every entry is 0, so there is no energy to share out. Check the data.")
     squares = (d / d[0]) ** 2

@@ -23,6 +23,11 @@ class Matrix:
     text: pd.DataFrame | None = None
 
     @cached_property
+    def energy(self) -> float:
+        """The sum of the squares of the values."""
+        return sum_of_squares(self.values)
+
+    @cached_property
     def set_aside(self) -> pd.DataFrame:
         """The text, category and date columns."""
         return pd.DataFrame(index=self.rows) if self.text is None else self.text
@@ -142,7 +147,7 @@ def as_number(cell: Any) -> float | None:
 def check_finite(matrix: Matrix, labelled: bool) -> None:
     values = matrix.values
     # One quick pass: a sum of squares is finite only if every term is.
-    if np.isfinite(sum_of_squares(values)):
+    if np.isfinite(matrix.energy):
         return
     for problem, bad in [
         ("missing", np.isnan(values)),

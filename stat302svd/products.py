@@ -7,7 +7,7 @@ ten times slower than using one. The solvers are SciPy's, so the products around
 import numpy as np
 from scipy.linalg import blas
 
-CACHE = 1_000_000  # about how many numbers a processor keeps to hand
+CACHE = 3_000_000  # about how many numbers a processor keeps to hand
 
 
 def for_blas(A: np.ndarray) -> tuple[np.ndarray, bool]:
@@ -20,8 +20,10 @@ def times(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     thin = B.shape[1] <= A.shape[1]
     left, right = (A, B) if thin else (B.T, A.T)
     (a, flip_a), (b, flip_b) = for_blas(left), for_blas(right)
-    out = np.empty((len(left), right.shape[1]), order="F")
-    blas.dgemm(1, a, b, c=out, trans_a=flip_a, trans_b=flip_b, overwrite_c=True)
+    shape = len(left), right.shape[1]
+    cleared = shape[0] * shape[1] < CACHE  # within the cache, NumPy clears faster than BLAS
+    out = np.zeros(shape, order="F") if cleared else np.empty(shape, order="F")
+    blas.dgemm(1, a, b, cleared, out, trans_a=flip_a, trans_b=flip_b, overwrite_c=True)
     return out if thin else out.T
 
 
@@ -31,12 +33,23 @@ def gram(A: np.ndarray) -> np.ndarray:
     return blas.dsyrk(1, a, trans=not flipped, lower=True)
 
 
-def gram_times(A: np.ndarray, v: np.ndarray) -> np.ndarray:
-    """Aᵀ(A v), without forming AᵀA."""
+def there_and_back(A: np.ndarray, v: np.ndarray, upwards: bool) -> tuple[np.ndarray, np.ndarray]:
+    """A v and Aᵀ(A v), in the precision of A.
+
+    Fetching a large A from memory is most of the cost. If it is stored by rows, each band of rows
+    is used twice while it is to hand. Going `upwards` by turns starts on the bands read last.
+    """
     a, flipped = for_blas(A)
-    if flipped and A.size > CACHE and len(A) > 1:  # so that each part is read from memory once
-        return gram_times(A[: len(A) // 2], v) + gram_times(A[len(A) // 2 :], v)
-    return blas.dgemv(1, a, blas.dgemv(1, a, v, trans=flipped), trans=not flipped)
+    if flipped and A.nbytes > 8 * CACHE:
+        there, back = np.empty(len(A)), np.zeros(len(v))
+        height = 1 + CACHE // 5 // len(v)
+        for top in range(0, len(A), height)[:: -1 if upwards else 1]:
+            there[top : top + height], part = there_and_back(A[top : top + height], v, upwards)
+            back += part
+        return there, back
+    gemv = blas.dgemv if A.dtype == float else blas.sgemv
+    there = gemv(1, a, v, trans=flipped)
+    return there, gemv(1, a, there, trans=not flipped).astype(float, copy=False)
 
 
 def column_means(X: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from stat302svd import decompose, eigen, load, products, svd, svd_approx
+from stat302svd import decompose, lanczos, load, products, svd, svd_approx
 
 R_SVD = json.loads((Path(__file__).parent / "oracle" / "small_svd.json").read_text())
 
@@ -63,18 +63,18 @@ def assert_contract(X, k, unit=1.0):
         assert_array_equal(first, again)
 
 
-@pytest.fixture(params=["by shape", "Lanczos on A", "Lanczos on Gram"])
+@pytest.fixture(params=["by shape", "Lanczos on A", "Lanczos on A in bands", "Lanczos on Gram"])
 def route(request, monkeypatch):
-    """Send a small matrix down the routes of a large one, by changing Lanczos's allowance."""
-    lanczos = decompose.lanczos
-
-    def steered(multiply, p, k, steps, rows):
-        on_gram = steps > p // 4
-        allowed = on_gram == (request.param == "Lanczos on Gram") and 2 * k + 12 < p
-        return lanczos(multiply, p, k, steps=1000 * allowed, rows=rows)
-
-    if request.param != "by shape":
-        monkeypatch.setattr(decompose, "lanczos", steered)
+    """Send a small matrix down the routes of a large one."""
+    if request.param == "by shape":
+        return
+    for module in (decompose, lanczos):
+        monkeypatch.setattr(module, "steps_needed", lambda *_: 0)
+    if request.param.endswith("bands"):
+        for module in (decompose, products):
+            monkeypatch.setattr(module, "CACHE", 5000)
+    if request.param.endswith("Gram"):
+        monkeypatch.setattr(decompose, "by_lanczos", lambda *_: None)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -96,7 +96,7 @@ def test_many_terms_and_all_singular_values(kind, shape):
         assert_contract(A, shape[1])
 
 
-@pytest.mark.parametrize("unit", [1e-290, 1e-160, 1e-45, 1e45, 1e160, 1e290])
+@pytest.mark.parametrize("unit", [1e-290, 1e-160, 1e-45, 1e-17, 1e6, 1e45, 1e160, 1e290])
 def test_units_do_not_matter(unit, route):
     X = KINDS["one giant"](140, 100)
     assert_contract(X, 5, unit)
@@ -119,25 +119,29 @@ def test_a_symmetric_photo():
         assert_contract(X, k)
 
 
-@pytest.mark.parametrize(
-    ("second", "complete"),
-    [(5, False), (4, False), (4 - 1e-15, False), (4 - 1e-9, False), (3, True), (2.9, True)],
-)
-def test_a_missed_repeat_is_noticed(second, complete):
-    found = np.array([5.0, 4.0, 3.0])
-    squares = np.concatenate([found, [second], np.linspace(2.9, 0, 96)])
-    verdict = eigen.none_missed(lambda v: squares * v, found, np.eye(100, 3), np.ones(100), 99)
-    assert verdict is complete
-
-
-@pytest.mark.parametrize("spread", [0, 1e-9])
+@pytest.mark.parametrize("spread", [0, 3e-10, 1e-8, 1e-6])
 def test_repeats_at_random(spread, route):
     rng = np.random.default_rng(3)
-    for _ in range(100):
-        head = np.repeat(np.sort(rng.uniform(1, 9, 4))[::-1], rng.integers(1, 5, 4))
+    for _ in range(40):
+        levels = np.sort(rng.uniform(1, 9, 4))[::-1] ** rng.choice([1, 6])
+        head = np.repeat(levels, rng.integers(1, rng.integers(2, 6), 4))
         head *= 1 + spread * rng.random(len(head))
-        X, k = spectrum(*head, tail=1)(100, 80), int(rng.integers(2, 9))
-        assert_allclose(svd(X, k)[1], np.linalg.svdvals(X)[:k], rtol=0, atol=1e-10 * head[0])
+        tail = rng.choice([0, 1e-12, 0.9]) * head.min() / np.arange(1, 101) ** rng.choice([0.3, 1])
+        d = np.append(head, tail)[:100]
+        # A diagonal matrix leaves no rounding errors for a hidden repeat to grow from.
+        X = with_spectrum(d, 120) if rng.random() < 0.5 else np.diag(rng.permutation(d))
+        assert_contract(X, int(rng.integers(1, 12)))
+
+
+@pytest.mark.parametrize("name", ["camera", "gravel"])
+@pytest.mark.parametrize("k", [2, 5, 9])
+def test_a_photo_matches_lapack_entry_by_entry(name, k, route):
+    X = load(name)[:, :450]
+    U, d, Vt = np.linalg.svd(X, full_matrices=False)
+    best = U[:, :k] * d[:k] @ Vt[:k]
+    assert_allclose(svd_approx(X, k), best, rtol=0, atol=3e-8)
+    U, d, Vt = svd(X, k)
+    assert_allclose(U * d @ Vt, best, rtol=0, atol=1e-9)
 
 
 @pytest.mark.parametrize("name", R_SVD)
@@ -163,10 +167,10 @@ def test_a_tie_goes_to_the_first(nudge):
     assert_allclose(svd([[-1, 1 + nudge]])[2], [[0.5**0.5, -(0.5**0.5)]])
 
 
-@pytest.mark.parametrize("kind", ["flat", "steep"])
-@pytest.mark.parametrize("k", [5, 100])
+@pytest.mark.parametrize("kind", ["flat", "steep", "smooth", "repeated", "all equal"])
+@pytest.mark.parametrize("k", [5, 30, 100])
 def test_memory_stays_under_four_times_the_input(kind, k):
-    X = KINDS[kind](300, 300)
+    X = KINDS[kind](400, 400)
     tracemalloc.start()
     svd_approx(X, k)
     peak = tracemalloc.get_traced_memory()[1]
@@ -176,8 +180,11 @@ def test_memory_stays_under_four_times_the_input(kind, k):
 
 @pytest.mark.parametrize("order", "CF")
 def test_products_in_parts_and_either_layout(order, monkeypatch):
-    monkeypatch.setattr(products, "CACHE", 10)
+    monkeypatch.setattr(products, "CACHE", 60)
     A, v = np.asarray(noise(9, 12), order=order), np.arange(12.0)
-    assert_allclose(products.gram_times(A, v), A.T @ A @ v)
+    for upwards in (False, True):
+        there, back = products.there_and_back(A, v, upwards)
+        assert_allclose(there, A @ v)
+        assert_allclose(back, A.T @ A @ v)
     for B in (noise(12, 2), noise(12, 20), noise(20, 12).T):
         assert_allclose(products.times(A, B), A @ B)
