@@ -180,7 +180,7 @@ def by_lanczos(A: np.ndarray, k: int, energy: float, projection: bool = False) -
         return back
 
     rows = B[:: len(B) // 32]  # a mix of a few rows already leans towards the leading vectors
-    search = Search(times(random_vector(len(rows), seed=0)[None], rows)[0], energy, B.shape)
+    search = Search(np.einsum("i,ij", random_vector(len(rows), seed=0), rows), energy, B.shape)
     in_range = 1e-20 < energy < 1e30  # of single precision
     rough = (lambda v: multiply(v, single())) if projection and in_range else None
     if not (k := lanczos(search, k, budget, multiply, rough)):

@@ -4,7 +4,9 @@ SciPy's `svds` and `eigsh` use the same method, but can silently miss a repeated
 check for that is cheap only with the whole basis that was searched, which they do not give back.
 """
 
+import math
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -31,7 +33,7 @@ def lanczos(
         last, excess = search.squares[sure - 1], search.error(sure) / tolerance
         if excess <= 1 and (steps > k or sure < steps - 1):
             # A tie with the last is harmless, but rough products cannot tell it from a near miss.
-            blur = 1e-6 * np.sqrt(search.trace * last) if multiply is rough else 0
+            blur = 1e-6 * math.sqrt(search.trace * last) if multiply is rough else 0
             bar = (1 + 4e-11) * last - blur
             return sure if search.squares[sure] < bar and search.none_missed(multiply, bar) else 0
         if steps_needed(k, search.crowd(sure)) > steps + 1.5 * budget:
@@ -40,7 +42,7 @@ def lanczos(
         if rough and sure == k and excess < 5e5 and search.left_over > last:
             multiply = rough
         # Looking at the estimates takes time too, and a step seldom gains more than two digits.
-        steps += 1 + int(np.log10(1 + excess) * (0.5 + steps / 100))
+        steps += 1 + int(math.log10(1 + excess) * (0.5 + steps / 60))
     return 0
 
 
@@ -84,7 +86,7 @@ class Search:
         self.steps, self.squares, self.mix = steps, squares[::-1], mix[:, ::-1]
         # For each estimate v = Q @ mix, G v − σ² v is this multiple of the newest column.
         self.residuals = self.beside[steps - 1] * self.mix[-1]
-        self.left_over = self.trace - squares.sum()
+        self.left_over = self.trace - blas.dasum(squares)
 
     def count_sure(self, k: int) -> int:
         """How many of the first `k` stand clear of rounding, to which `dstevd` adds its own."""
@@ -102,8 +104,8 @@ class Search:
 
     def crowd(self, k: int) -> float:
         """If the `k`-th eigenvalue is among many of like size, as in noise: about how many."""
-        recent = self.diagonal[: self.steps][-5:]
-        level = self.steps > 7 and 0 < recent.max() < 1.5 * recent.min()
+        recent = self.diagonal[: self.steps][-5:].tolist()
+        level = self.steps > 7 and 0 < max(recent) < 1.5 * min(recent)
         among = self.squares[k - 1] < recent[-1] + 2 * self.beside[self.steps - 1]
         return max(self.left_over, 0) / recent[-1] if level and among else 0
 
@@ -137,5 +139,7 @@ def outside(Q: np.ndarray, v: np.ndarray) -> np.ndarray:
     return blas.dgemv(-1, Q, blas.dgemv(1, Q, v, trans=True), 1, v)
 
 
+@lru_cache(4)
 def random_vector(size: int, seed: int) -> np.ndarray:
+    """The same on every call, and shared between calls: do not write to it."""
     return np.random.default_rng([302, size, seed]).standard_normal(size)
