@@ -167,7 +167,7 @@ def without(A: np.ndarray, V: np.ndarray) -> np.ndarray:
 def by_lanczos(A: np.ndarray, k: int, energy: float, projection: bool = False) -> Scored | None:
     """Up to `k` terms, from products with A alone; None if the Gram route is quicker or surer."""
     # Forming AᵀA costs about this many products: more of them if A fits in the cache.
-    budget = A.shape[1] // (11 if A.size < CACHE else 25)
+    budget = A.shape[1] // (11 if A.size < CACHE else 20)
     if not energy or budget < steps_needed(k):
         return None
     B = A if A.flags.c_contiguous or A.size < CACHE else A.T  # large is quicker stored by rows
