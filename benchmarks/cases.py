@@ -30,13 +30,13 @@ class Maker:
         X += self.rng.standard_normal((n, 30)) * strengths @ self.rng.standard_normal((30, p))
         return (X + self.rng.uniform(0, 10, p)) * self.rng.uniform(0.5, 2, p)
 
-    def photo(self, n: int, p: int) -> np.ndarray:
-        return enlarged_photo(self.near(n), self.near(p), "L") / 255
+    def photo(self, n: int, p: int, name: str = "coffee") -> np.ndarray:
+        return enlarged_photo(self.near(n), self.near(p), "L", name) / 255
 
 
-def enlarged_photo(n: int, p: int, mode: str) -> np.ndarray:
-    """The course's coffee photo at a camera's size, with sensor noise, in 8 bits."""
-    picture = Image.fromarray((255 * load("coffee")).round().astype(np.uint8)).convert(mode)
+def enlarged_photo(n: int, p: int, mode: str, name: str = "coffee") -> np.ndarray:
+    """One of the course's photos at a camera's size, with sensor noise, in 8 bits."""
+    picture = Image.fromarray((255 * load(name)).round().astype(np.uint8)).convert(mode)
     pixels = np.asarray(picture.resize((p, n), Image.Resampling.BICUBIC))
     noise = 2 * np.random.default_rng(0).standard_normal(pixels.shape, dtype=np.float32)
     return (pixels + noise).round().clip(0, 255).astype(np.uint8)
@@ -60,6 +60,14 @@ def approx_cases(make: Maker) -> Iterator[Case]:
     # PROPACK at its best: a few terms of a matrix that fits in the cache.
     yield "photo", make.photo(1100, 1400), make.near(6)
     yield "factors", make.factors(1500, 1200), make.near(4)
+
+
+def few_terms_cases(make: Maker) -> Iterator[Case]:
+    """Where `svd_approx` is hardest pressed: 2 to 15 terms of about 0.5 to 6 million numbers."""
+    for side in np.geomspace(800, 2200, 10).round():
+        for name in ("coffee", "camera", "gravel", "factors"):
+            X = make.factors(side, side) if name == "factors" else make.photo(side, side, name)
+            yield name, X, int(make.rng.integers(2, 16))
 
 
 def energy_cases(make: Maker) -> Iterator[Case]:

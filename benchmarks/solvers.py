@@ -6,7 +6,7 @@ import tracemalloc
 import warnings
 from collections.abc import Callable
 from functools import partial
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 from typing import Any
 
 import numpy as np
@@ -96,7 +96,7 @@ def best_time(call: Callable[[], Any]) -> tuple[float, Any]:
 
 
 def race(calls: dict[str, Callable[[], Any]], exact: Callable[[Any], bool]) -> dict[str, float]:
-    """The best time of each exact contestant. Those in contention take turns for three rounds."""
+    """The best time of each exact contestant. Those in contention take turns for six rounds."""
     times = {}
     for name, call in calls.items():
         try:
@@ -109,7 +109,7 @@ def race(calls: dict[str, Callable[[], Any]], exact: Callable[[Any], bool]) -> d
     if OURS not in times:
         raise SystemExit("stat302svd broke its accuracy contract on the next case.")
     bar = 3 * min(seconds for name, seconds in times.items() if name != OURS)
-    for name in 2 * [name for name in times if name == OURS or times[name] < bar]:
+    for name in 5 * [name for name in times if name == OURS or times[name] < bar]:
         times[name] = min(times[name], best_time(calls[name])[0])
     return times
 
@@ -150,3 +150,19 @@ def report(section: str, seed: int) -> list[float]:
         print(f"| {' | '.join(cells)} |", flush=True)
     print(f"\nGeometric mean: {geometric_mean(ratios):.2f}x.")
     return ratios
+
+
+def report_few_terms(seed: int) -> None:
+    """Print the worst of many close races. They are kept out of the geometric mean."""
+    results = []
+    for name, X, k in cases.few_terms_cases(cases.Maker(seed)):
+        calls, exact = approx_contest(name, X, k)
+        del calls[FULL]  # far behind, and slow to time
+        times = race(calls, exact)
+        ours = times.pop(OURS)
+        results.append((min(times.values()) / ours, name, *X.shape, k, 1000 * ours))
+    print("\n### `svd_approx` for a few terms: the five worst\n")
+    print(f"| Data | Shape | k | Ours, ms | Speed-up |\n{'|---' * 5}|")
+    for ratio, name, n, p, k, ours in sorted(results)[:5]:
+        print(f"| {name} | {n:,} × {p:,} | {k} | {ours:.2f} | {ratio:.2f}x |")
+    print(f"\nMedian of all {len(results)}: {median(result[0] for result in results):.2f}x.")

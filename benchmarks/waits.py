@@ -23,6 +23,7 @@ show = DisplayFormatter().format
 JOBS = {
     '`load("usarrests")`': 'load("usarrests")',
     '`load("leukaemia")`': 'load("leukaemia")',
+    "`biplot` of USArrests": 'biplot(load("usarrests"))',
     "`biplot` of USArrests, drawn": 'biplot(load("usarrests")).figure.canvas.draw()',
     "`img_approx(camera, 20)`, displayed": 'show(img_approx(load("camera"), 20))',
     "`rank_slider(camera)`": 'show(rank_slider(load("camera")))',
@@ -50,6 +51,10 @@ def run(set_up: str, job: str) -> tuple[float, str]:
     return float(seconds), megabytes
 
 
+def middle_of_three(set_up: str, job: str) -> tuple[float, str]:
+    return sorted(run(set_up, job) for _ in range(3))[1]
+
+
 def heading(title: str) -> None:
     print(f"\n### {title}\n\n| Job | Seconds | Peak memory, MB |\n|---|---|---|")
 
@@ -61,12 +66,12 @@ def row(name: str, seconds: float, megabytes: str) -> None:
 def report_calls() -> None:
     heading("What a student waits for")
     for statement in ["import stat302svd", "from stat302svd import pca"]:
-        row(f"`{statement}`", *run("", statement))
+        row(f"`{statement}`", *middle_of_three("", statement))
     with tempfile.TemporaryDirectory() as folder:
         photo = Path(folder, "photo.jpg")
         Image.fromarray(enlarged_photo(3000, 4000, "RGB")).save(photo, quality=92)
         for name, job in JOBS.items():
-            row(name, *run(f"{SET_UP}\nphoto = {str(photo)!r}", job))
+            row(name, *middle_of_three(f"{SET_UP}\nphoto = {str(photo)!r}", job))
 
 
 def report_lectures() -> None:
