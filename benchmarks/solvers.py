@@ -23,6 +23,7 @@ from . import cases
 # The calls to time, by name, and a test of an answer against the accuracy contract.
 Contest = tuple[dict[str, Callable[[], Any]], Callable[[Any], bool]]
 OURS, FULL = "stat302svd", "NumPy svd"
+CLOSE = 1.5  # within this factor, either way, a race could turn on noise
 
 
 def approx_contest(name: str, X: np.ndarray, k: int) -> Contest:
@@ -96,7 +97,7 @@ def best_time(call: Callable[[], Any]) -> tuple[float, Any]:
 
 
 def race(calls: dict[str, Callable[[], Any]], exact: Callable[[Any], bool]) -> dict[str, float]:
-    """The best time of each exact contestant. Those in contention take turns for six rounds."""
+    """The best time of each exact contestant. The closer the race, the more turns each gets."""
     times = {}
     for name, call in calls.items():
         try:
@@ -108,9 +109,18 @@ def race(calls: dict[str, Callable[[], Any]], exact: Callable[[Any], bool]) -> d
             times[name] = seconds
     if OURS not in times:
         raise SystemExit("stat302svd broke its accuracy contract on the next case.")
-    bar = 3 * min(seconds for name, seconds in times.items() if name != OURS)
-    for name in 5 * [name for name in times if name == OURS or times[name] < bar]:
-        times[name] = min(times[name], best_time(calls[name])[0])
+
+    def best_peer() -> float:
+        return min(seconds for name, seconds in times.items() if name != OURS)
+
+    def take_turns(rounds: int, within: float) -> None:
+        rivals = [name for name in times if name != OURS and times[name] < within * best_peer()]
+        for name in rounds * [OURS, *rivals]:
+            times[name] = min(times[name], best_time(calls[name])[0])
+
+    take_turns(5, within=3)
+    if 1 / CLOSE < best_peer() / times[OURS] < CLOSE:
+        take_turns(10, within=CLOSE)
     return times
 
 
