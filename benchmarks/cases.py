@@ -8,7 +8,7 @@ from PIL import Image
 
 from stat302svd import load
 
-Case = tuple[str, Any, int | None]  # what it is, the data, k
+type Case = tuple[str, Any, int | None]  # what it is, the data, k
 
 
 class Maker:

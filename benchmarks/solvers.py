@@ -21,7 +21,7 @@ from stat302svd import energy_df, pca, svd_approx
 from . import cases
 
 # The calls to time, by name, and a test of an answer against the accuracy contract.
-Contest = tuple[dict[str, Callable[[], Any]], Callable[[Any], bool]]
+type Contest = tuple[dict[str, Callable[[], Any]], Callable[[Any], bool]]
 OURS, FULL = "stat302svd", "NumPy svd"
 CLOSE = 1.5  # within this factor, either way, a race could turn on noise
 
@@ -103,7 +103,7 @@ def race(calls: dict[str, Callable[[], Any]], exact: Callable[[Any], bool]) -> d
         try:
             with warnings.catch_warnings(action="ignore"):
                 seconds, answer = best_time(call)
-        except (np.linalg.LinAlgError, ArpackError):
+        except np.linalg.LinAlgError, ArpackError:
             continue
         if exact(answer):
             times[name] = seconds

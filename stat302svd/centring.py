@@ -8,7 +8,7 @@ from .matrix import Matrix, count, listing
 from .products import column_means, gram, times
 
 # scores, loadings, sdev, and the mean and standard deviation of each column
-Fit = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+type Fit = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
 def by_centring(matrix: Matrix, k: int, scaled: bool) -> Fit:

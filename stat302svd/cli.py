@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from .lab import open_lab
+lazy from .lab import open_lab
 
 
 def make_parser() -> argparse.ArgumentParser:

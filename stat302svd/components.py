@@ -13,7 +13,7 @@ from .matrix import Matrix, as_matrix, check_rank, count, listing, which_rows
 from .products import times
 
 
-def pca(X: Any, k: int | None = None, *, scale: bool = True) -> "PCA":
+def pca(X: Any, k: int | None = None, *, scale: bool = True) -> PCA:
     """Find the principal components of a table whose rows are observations.
 
     Parameters
@@ -87,7 +87,7 @@ class PCA:
     @cached_property
     def scores(self) -> pd.DataFrame:
         """UD: where each row lies along each component."""
-        return self._scores.copy(deep=pd.__version__ < "3")  # pandas 3 copies on writing
+        return self._scores.copy(deep=False)  # pandas copies on writing
 
     @cached_property
     def loadings(self) -> pd.DataFrame:

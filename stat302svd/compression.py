@@ -12,6 +12,10 @@ from .decompose import Terms, decompose, singular_values
 from .matrix import check_rank
 from .photos import as_pixels, size_within
 
+# Only a display needs matplotlib.
+lazy from .frames import capture, encode
+lazy from .pictures import show_images
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class ImageApprox:
@@ -35,7 +39,7 @@ class ImageApprox:
         planes.clip(0, 1, out=planes)
         return np.asarray(planes[0] if len(planes) == 1 else np.moveaxis(planes, 0, -1), dtype)
 
-    def shrunk(self, max_side: int) -> "ImageApprox":
+    def shrunk(self, max_side: int) -> ImageApprox:
         """A smaller copy. Shrinking is linear, so shrinking each u and v shrinks their product."""
         U, _, Vt = self.factors[0]
         width, height = size_within(Vt.shape[1], len(U), max_side)
@@ -63,9 +67,6 @@ class Gallery(list[ImageApprox]):
     """A list of approximations that displays as a grid."""
 
     def _repr_jpeg_(self) -> str:
-        from .frames import capture, encode  # only a display needs matplotlib
-        from .pictures import show_images
-
         titles = [f"rank {a.k}, storage {a.storage:.1%}\nenergy {a.energy:.2%}" for a in self]
         return encode(capture(lambda: show_images(self, titles)), "JPEG")
 

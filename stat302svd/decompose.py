@@ -27,8 +27,8 @@ from .lanczos import Search, lanczos, random_vector, steps_needed
 from .matrix import as_matrix, check_rank
 from .products import CACHE, gram, sum_of_squares, there_and_back, times
 
-Terms = tuple[np.ndarray, np.ndarray, np.ndarray]  # U, d, Vt
-Scored = tuple[np.ndarray, np.ndarray, np.ndarray]  # d, V, A V
+type Terms = tuple[np.ndarray, np.ndarray, np.ndarray]  # U, d, Vt
+type Scored = tuple[np.ndarray, np.ndarray, np.ndarray]  # d, V, A V
 
 
 def svd(X: Any, k: int | None = None) -> Terms:

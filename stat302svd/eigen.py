@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 from scipy.linalg import lapack
 
-Pairs = tuple[np.ndarray, np.ndarray]  # values, largest first, and their vectors as columns
+type Pairs = tuple[np.ndarray, np.ndarray]  # values, largest first, and their vectors as columns
 
 
 def count_sure(squares: np.ndarray, rows: int, least: float = 0) -> int:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import nbformat
 from nbformat.sign import NotebookNotary
+lazy from jupyterlab.labapp import LabApp
 
 from .course import bundled
 
@@ -44,8 +45,6 @@ def open_lab(folder: Path, jupyter_options: list[str]) -> None:
         print(*(f"  {path.relative_to(folder)}" for path in different), sep="\n")
         print("For a fresh copy of one, rename yours and run this command again.")
     sys.stdout.flush()
-
-    from jupyterlab.labapp import LabApp
 
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0
     LabApp.launch_instance(

@@ -14,11 +14,11 @@ from scipy.linalg import blas, lapack
 from .eigen import count_sure
 from .products import sum_of_squares, times
 
-Multiply = Callable[[np.ndarray], np.ndarray]  # v -> G v
+type Multiply = Callable[[np.ndarray], np.ndarray]  # v -> G v
 
 
 def lanczos(
-    search: "Search", k: int, budget: int, multiply: Multiply, rough: Multiply | None = None
+    search: Search, k: int, budget: int, multiply: Multiply, rough: Multiply | None = None
 ) -> int:
     """Grow the search until it holds up to `k` sure eigenpairs, and say how many.
 

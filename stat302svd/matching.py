@@ -84,7 +84,7 @@ def matches(
             each = all(matches(*part, tolerance, rounded) for part in parts)
             return each and (not isinstance(signs, tuple) or flip_together(parts))
         given, wanted = as_array(value, target), as_array(target)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return False
     if given.shape != wanted.shape or wanted.dtype.kind == "U":
         return np.array_equal(given, wanted)

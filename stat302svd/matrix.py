@@ -140,7 +140,7 @@ def as_number(cell: Any) -> float | None:
         if isinstance(cell, str):  # float() would read the label "2020_1" as 20201
             return None if "_" in cell else float(cell.strip() or "nan")
         return float(cell)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
 
 

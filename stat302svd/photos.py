@@ -140,7 +140,7 @@ def as_pixels(img: Any) -> np.ndarray:
     try:
         values = np.asarray(img)
         values = values if values.dtype.kind in "buif" else values.astype(str).astype(float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError("A picture must be a path, an image or an array of numbers.") from None
     if not values.size or values.ndim < 2 or values.shape[2:] not in ((), (1,), (3,), (4,)):
         raise ValueError(

@@ -36,7 +36,7 @@ def name_slip(value: Any, target: Any, signs: Any = None, tolerance: float = 0) 
         return "At least one of these does not belong." if labels & wanted_labels else NOT_YET
     try:
         given, wanted = as_array(value, target), as_array(target)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return f"This should be made of real numbers alone, and your {type(value).__name__} is not."
     if wanted.ndim == 2 and matches(given.T, target, signs, tolerance):
         return "This is the transpose. Remember that NumPy gives Vᵀ, whose rows are the vectors."

@@ -1,5 +1,7 @@
 """The look that the course's figures share."""
 
+lazy import seaborn as sns  # slow to import, and only the theme needs it
+
 # The first three colours of the palette, so "C0", "C1" and "C2" name them too.
 U_COLOR, D_COLOR, V_COLOR = "#0173b2", "#de8f05", "#029e73"
 INK, GREY = "#262626", "#6b6b6b"
@@ -19,8 +21,6 @@ def use_style() -> None:
     >>> plt.rcParams["axes.spines.top"]
     False
     """
-    import seaborn as sns  # slow to import, and only the theme needs it
-
     sns.set_theme(
         style="ticks",
         palette="colorblind",

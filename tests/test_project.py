@@ -2,6 +2,8 @@
 
 import inspect
 import re
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -60,9 +62,19 @@ def test_each_public_name_has_an_example_and_its_parameters_in_the_manual(name):
     assert all(parameter in described for parameter in inspect.signature(function).parameters)
 
 
-def test_conda_gets_the_same_packages():
-    wanted = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
-    listed = re.findall(r"(?m)^  - (\S+>=[\d.]+)$", (ROOT / "environment.yml").read_text("utf-8"))
-    assert [re.sub("-(base|core)>", ">", line) for line in listed] == [
-        line for line in wanted if not line.startswith("textalloc")
-    ]
+@pytest.mark.parametrize(
+    ("statement", "spared"),
+    [("import stat302svd.cli", "numpy"), ("from stat302svd import img_approx", "matplotlib")],
+)
+def test_an_import_loads_only_what_it_needs(statement, spared):
+    code = f"import sys; {statement}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "stat302svd" in loaded and spared not in loaded
+
+
+def test_every_way_to_install_asks_for_the_same_python():
+    version = (ROOT / ".python-version").read_text().strip()
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert project["requires-python"] == f">={version}"
+    for name in ("README.md", "environment.yml", "docs/grading.md", ".github/workflows/ci.yml"):
+        assert re.findall(r"(?i)python[ =:](3\.\d+)", (ROOT / name).read_text()) == [version], name

@@ -48,7 +48,7 @@ def calls(source: str, function: str) -> list[ast.Call]:
     """Find the calls of `function` whose first argument is a string."""
     try:
         nodes = ast.walk(ast.parse(re.sub(r"(?m)^(\s*)[%!](?![ =]).*", r"\1pass", source)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):  # all that `parse` raises
+    except SyntaxError, ValueError, RecursionError, MemoryError:  # all that `parse` raises
         return []
     return [
         node

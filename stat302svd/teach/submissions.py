@@ -117,7 +117,7 @@ def read_submission(student: str, path: Path, known: list[Sheet]) -> Submission:
     try:
         with warnings.catch_warnings(action="ignore"):  # of repeated or missing cell ids
             cells = [essentials(cell) for cell in read_notebook(path).cells]
-    except (ValueError, OSError, AttributeError):
+    except ValueError, OSError, AttributeError:
         submission.notes.append(f"{path.name} is damaged, or is not a notebook")
         return submission
     exercises = {name for name, _ in checked_expressions(cells)}
