@@ -112,6 +112,13 @@ def test_long_sums_of_equal_terms():
     assert_allclose(decompose.singular_values(X), truth, rtol=0, atol=1e-10 * truth[0])
 
 
+def test_a_tight_cluster_far_below_the_first_value(route):
+    rng = np.random.default_rng(4)
+    for _ in range(25):
+        cluster = 2e-4 * (1 + rng.choice([1e-7, 1e-6, 1e-5]) * rng.random(rng.integers(3, 5)))
+        assert_contract(with_spectrum(np.r_[1, cluster, np.zeros(100)][:100], 120), 9)
+
+
 def test_a_symmetric_photo():
     tile = load("camera")[::4, ::4]
     X = np.block([[tile, tile[:, ::-1]], [-tile[::-1], tile[::-1, ::-1]]])  # each σ twice

@@ -22,7 +22,7 @@ def search_of(squares, start=None):
 def test_a_value_that_the_search_cannot_see_is_noticed(hidden, found, rough):
     squares = np.concatenate([[5, 4, 3, hidden], TAIL])
     search = search_of(squares, start=1.0 * (np.arange(300) != 3))
-    single = (lambda v: (squares * v).astype(np.float32).astype(float)) if rough else None
+    single = (lambda v: squares.astype(np.float32) * v) if rough else None
     assert lanczos(search, 3, 999, lambda v: squares * v, single) == found
 
 
@@ -36,6 +36,19 @@ def test_the_check_is_right_at_every_stage_of_the_search():
         verdicts.append(search.none_missed(lambda v: squares * v, 3.1))
         assert verdicts[-1] == (np.sum(search.squares > 3.1) == 3)
     assert set(verdicts) == {False, True}
+
+
+@pytest.mark.parametrize("squares", [np.r_[4, 3, 2, np.zeros(57)], 0.01 ** np.arange(60)])
+def test_the_basis_stays_orthonormal_when_only_rounding_is_new(squares):
+    V = np.linalg.qr(np.random.default_rng(1).standard_normal((60, 60))).Q
+    G, search = V * squares @ V.T, search_of(squares)
+    search.grow(lambda v: G @ v, 30)
+    assert_allclose(search.Q.T @ search.Q, np.eye(31), atol=1e-12)
+
+
+def test_values_near_rounding_are_left_for_a_second_search():
+    squares = np.concatenate([[1, 1e-3, 1e-7, 1e-9], np.zeros(96)])
+    assert lanczos(search_of(squares), 4, 999, lambda v: squares * v) == 3
 
 
 def test_the_basis_stays_orthonormal_when_nothing_is_new():
