@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_info
 from . import solvers, waits
 
 WAITS = {"waits": waits.report_calls, "lectures": waits.report_lectures}
-SECTIONS = [*solvers.SECTIONS, "few_terms", *WAITS]
+SECTIONS = [*solvers.SECTIONS, *solvers.HARD, *WAITS]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS, help="what to run")
@@ -29,8 +29,9 @@ chosen = [section for section in solvers.SECTIONS if section in options.only]
 ratios = [ratio for section in chosen for ratio in solvers.report(section, options.seed)]
 if len(chosen) > 1:
     print(f"\n**Geometric mean over all {len(ratios)} cases: {geometric_mean(ratios):.2f}x.**")
-if "few_terms" in options.only:
-    solvers.report_few_terms(options.seed)
+for section in solvers.HARD:
+    if section in options.only:
+        solvers.report_worst(section, options.seed)
 for section, report in WAITS.items():
     if section in options.only:
         report()

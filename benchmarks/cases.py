@@ -70,6 +70,22 @@ def few_terms_cases(make: Maker) -> Iterator[Case]:
             yield name, X, int(make.rng.integers(2, 16))
 
 
+def awkward_cases(make: Maker) -> Iterator[Case]:
+    """Repeated and giant singular values, which cost extra work to vouch for."""
+    tile, table = make.photo(700, 800), make.factors(1500, 1200)
+    mirrored = tile[:, ::-1]
+    matrices = {
+        "photo, mirrored": np.block([[tile, mirrored], [tile[::-1], mirrored[::-1]]]),
+        "photo, each σ twice": np.block([[tile, mirrored], [-tile[::-1], mirrored[::-1]]]),
+        "factors + 1,000": table + 1e3,
+        "factors + 1,000,000": table + 1e6,
+        "factors, one column × 1,000,000": table * np.r_[1e6, np.ones(table.shape[1] - 1)],
+    }
+    for name, X in matrices.items():
+        for k in (5, 10):
+            yield name, X, k
+
+
 def energy_cases(make: Maker) -> Iterator[Case]:
     yield "movies", load("movies").to_numpy(float), None
     yield "camera", load("camera"), None

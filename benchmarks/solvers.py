@@ -162,16 +162,23 @@ def report(section: str, seed: int) -> list[float]:
     return ratios
 
 
-def report_few_terms(seed: int) -> None:
-    """Print the worst of many close races. They are kept out of the geometric mean."""
+HARD: dict[str, tuple[Callable, str]] = {
+    "few_terms": (cases.few_terms_cases, "for a few terms"),
+    "awkward": (cases.awkward_cases, "on repeated and giant singular values"),
+}
+
+
+def report_worst(section: str, seed: int) -> None:
+    """Print the worst of many hard races. They are kept out of the geometric mean."""
+    draw, title = HARD[section]
     results = []
-    for name, X, k in cases.few_terms_cases(cases.Maker(seed)):
+    for name, X, k in draw(cases.Maker(seed)):
         calls, exact = approx_contest(name, X, k)
         del calls[FULL]  # far behind, and slow to time
         times = race(calls, exact)
         ours = times.pop(OURS)
         results.append((min(times.values()) / ours, name, *X.shape, k, 1000 * ours))
-    print("\n### `svd_approx` for a few terms: the five worst\n")
+    print(f"\n### `svd_approx` {title}: the five worst\n")
     print(f"| Data | Shape | k | Ours, ms | Speed-up |\n{'|---' * 5}|")
     for ratio, name, n, p, k, ours in sorted(results)[:5]:
         print(f"| {name} | {n:,} × {p:,} | {k} | {ours:.2f} | {ratio:.2f}x |")
