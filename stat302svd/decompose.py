@@ -25,7 +25,7 @@ from scipy.linalg import blas
 from .eigen import Pairs, count_sure, eigen
 from .lanczos import Search, lanczos, random_vector, steps_needed
 from .matrix import as_matrix, check_rank
-from .products import CACHE, gram, sum_of_squares, there_and_back, times
+from .products import CACHE, gram, sum_of_squares, there_and_back, times, without
 
 type Terms = tuple[np.ndarray, np.ndarray, np.ndarray]  # U, d, Vt
 type Scored = tuple[np.ndarray, np.ndarray, np.ndarray]  # d, V, A V
@@ -104,7 +104,7 @@ def singular_values(values: np.ndarray, energy: float | None = None) -> np.ndarr
     if sure < p:
         # The small σ are measured again with the large ones out of the way: keep the small ones'
         # directions or take away the large ones', whichever are fewer.
-        rest = times(A, vectors(sure, p)) if sure > p / 2 else without(A, vectors(0, sure))
+        rest = times(A, vectors(sure, p)) if sure > p / 2 else without(A, vectors(0, sure))[0]
         small = linalg.eigvalsh(gram(rest), driver="ev", check_finite=False)
         squares[sure:] = np.maximum(small[sure - p :], 0)
     return np.sqrt(np.sort(squares)[::-1]) * unit
@@ -145,23 +145,17 @@ def leading_terms(A: np.ndarray, k: int, energy: float, projection: bool = False
     d, V, scores = by_lanczos(A, k, energy, projection) or by_gram(A, k)
     if len(d) == k:
         return d, V, scores
-    rest = A
-    while len(d) < k:
+    while wanted := k - len(d):
         # Take away the terms found so far, and the smaller ones stand out.
-        rest, wanted = without(rest, V), k - len(d)
+        rest, scores = without(A, V)
         if np.sqrt(energy := sum_of_squares(rest)) < 1e-13 * d[0]:  # only rounding: any vectors do
-            more, W = np.zeros(wanted), np.eye(len(V), wanted)
+            more, W, AW = np.zeros(wanted), np.eye(len(V), wanted), np.zeros((len(A), wanted))
         else:
-            more, W, _ = by_lanczos(rest, wanted, energy, projection) or by_gram(rest, wanted)
-        d, V = np.append(d, more), orthonormal(np.hstack([V, W]))
+            more, W, AW = by_lanczos(rest, wanted, energy, projection) or by_gram(rest, wanted)
+        del rest  # as large as A
+        d, V, scores = np.append(d, more), orthonormal(np.hstack([V, W])), np.hstack([scores, AW])
     order = np.argsort(-d, kind="stable")
-    return d[order], V[:, order], times(A, V[:, order])
-
-
-def without(A: np.ndarray, V: np.ndarray) -> np.ndarray:
-    """What is left of A once the directions V are taken out of its rows."""
-    along = times(times(A, V), V.T)
-    return np.subtract(A, along, out=along)
+    return d[order], V[:, order], scores[:, order]
 
 
 def by_lanczos(A: np.ndarray, k: int, energy: float, projection: bool = False) -> Scored | None:

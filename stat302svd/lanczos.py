@@ -26,7 +26,7 @@ def lanczos(
     Give `rough`, the product in single precision, if only the projection A V Vᵀ is wanted. An
     error ε in V adds just ε² to that projection's error, so the last steps can be rough.
     """
-    tolerance, steps = 2e-7 if rough else 2e-9, min(2 * k + 2, 12)
+    tolerance, steps = 2e-7 if rough else 2e-9, 3  # enough to find one giant value
     while steps <= search.most:
         search.grow(multiply, steps)
         sure = search.count_sure(k)
@@ -39,10 +39,11 @@ def lanczos(
         if steps_needed(k, search.crowd(sure)) > steps + 1.5 * budget:
             return 0
         # Single precision can give the last six digits. Its copy pays only if a check is to come.
-        if rough and sure == k and excess < 5e5 and search.left_over > last:
+        if rough and sure == k and excess < 5e5 and search.left_over > last and not search.tied(k):
             multiply = rough
         # Looking at the estimates takes time too, and a step seldom gains more than two digits.
         steps += 1 + int(math.log10(1 + excess) * (0.5 + steps / 60))
+        steps = max(steps, min(2 * k + 2, 12))
     return 0
 
 
@@ -96,6 +97,10 @@ class Search:
         """The worst error in the first `k` vectors: a residual over the gap to the next value."""
         gaps = (1 + 1e-6) * self.squares[:k] - self.squares[1 : k + 1]  # never 0, even for a tie
         return np.abs(self.residuals[:k] / gaps).max()
+
+    def tied(self, k: int) -> bool:
+        """Whether one of the first `k` estimates is repeated. If so, the last may be too."""
+        return (self.squares[1 : k + 1] > (1 - 1e-6) * self.squares[:k]).any()
 
     def vectors(self, k: int) -> np.ndarray:
         """G v / σ² for the first `k` estimates: a step nearer than v, and already known."""

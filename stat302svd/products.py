@@ -27,6 +27,14 @@ def times(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     return out if thin else out.T
 
 
+def without(A: np.ndarray, V: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What is left of A once the directions V are taken out of its rows, and the scores A V."""
+    (a, flipped), scores = for_blas(A), times(A, V)
+    if flipped:
+        return blas.dgemm(-1, V, scores, 1, a, trans_b=True).T, scores
+    return blas.dgemm(-1, scores, V, 1, a, trans_b=True), scores
+
+
 def gram(A: np.ndarray) -> np.ndarray:
     """The lower triangle of AᵀA."""
     a, flipped = for_blas(A)
