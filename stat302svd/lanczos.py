@@ -24,12 +24,16 @@ def lanczos(
 
     0 means that one may have been missed, or that a route costing `budget` products looks quicker.
     Give `rough`, the product in single precision, if only the projection A V Vᵀ is wanted. An
-    error ε in V adds just ε² to that projection's error, so the last steps can be rough.
+    error ε in V adds just ε² to that projection's squared error, so the last steps can be rough
+    as long as that error is not tiny.
     """
     tolerance, steps = 2e-7 if rough else 2e-9, 3  # enough to find one giant value
+    least_rest = -math.inf
     while steps <= search.most:
         search.grow(multiply, steps)
-        sure = search.count_sure(k)
+        sure, rest = search.count_sure(k), search.trace - blas.dasum(search.squares[:k])
+        if rest < least_rest:  # a large value turned up in the rough steps, and has their error
+            return 0
         last, excess = search.squares[sure - 1], search.error(sure) / tolerance
         if excess <= 1 and (steps > k or sure < steps - 1):
             # A tie with the last is harmless, but rough products cannot tell it from a near miss.
@@ -40,7 +44,7 @@ def lanczos(
             return 0
         # Single precision can give the last six digits. Its copy pays only if a check is to come.
         if rough and sure == k and excess < 5e5 and search.left_over > last and not search.tied(k):
-            multiply = rough
+            multiply, least_rest = rough, max(least_rest, rest / 10)
         # Looking at the estimates takes time too, and a step seldom gains more than two digits.
         steps += 1 + int(math.log10(1 + excess) * (0.5 + steps / 60))
         steps = max(steps, min(2 * k + 2, 12))

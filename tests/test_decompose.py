@@ -119,6 +119,16 @@ def test_a_tight_cluster_far_below_the_first_value(route):
         assert_contract(with_spectrum(np.r_[1, cluster, np.zeros(100)][:100], 120), 9)
 
 
+def test_large_values_that_are_found_late(route):
+    """In a sparse matrix, a search can all but settle on small values before it meets the rest."""
+    rng = np.random.default_rng(5)
+    for _ in range(60):
+        d = np.r_[1, 2e-4, 2e-8 / np.arange(1, 90) ** 0.1]
+        X = np.zeros((245, 91))
+        X[rng.permutation(245)[:91], np.arange(91)] = rng.permutation(d)
+        assert_contract(X, 2)
+
+
 def test_a_symmetric_photo():
     tile = load("camera")[::4, ::4]
     X = np.block([[tile, tile[:, ::-1]], [-tile[::-1], tile[::-1, ::-1]]])  # each σ twice
